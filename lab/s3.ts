@@ -21,13 +21,9 @@ export interface S3Lab {
 }
 
 /** Starts Garage, an S3 server that checks signatures. Only its S3 port is on `host`. */
-export async function startS3({
-  host = LOOPBACK,
-  bucket = 'backups',
-  parent = tmpdir(),
-} = {}): Promise<S3Lab> {
+export async function startS3({ host = LOOPBACK, bucket = 'backups' } = {}): Promise<S3Lab> {
   const garage = await findProgram('garage');
-  const dir = await mkdtemp(join(parent, 'quorate-s3-'));
+  const dir = await mkdtemp(join(tmpdir(), 'quorate-s3-'));
   const address = `${host}:${await freePort(host)}`;
   const adminAddress = `${LOOPBACK}:${await freePort()}`;
   const rpcAddress = `${LOOPBACK}:${await freePort()}`;
@@ -37,7 +33,6 @@ export async function startS3({
     `data_dir = "${join(dir, 'data')}"`,
     'db_engine = "sqlite"',
     'replication_factor = 1',
-    'block_size = "5MiB"',
     'compression_level = "none"',
     `rpc_bind_addr = "${rpcAddress}"`,
     `rpc_public_addr = "${rpcAddress}"`,
@@ -51,13 +46,7 @@ export async function startS3({
   ];
   const file = join(dir, 'garage.toml');
   await writeFile(file, settings.join('\n'), { mode: 0o600 });
-  // It shares the cores with what is measured. Large blocks, in memory that malloc keeps, take it less CPU.
-  const env = {
-    RUST_LOG: 'warn',
-    MALLOC_MMAP_THRESHOLD_: `${2 ** 25}`,
-    MALLOC_TRIM_THRESHOLD_: `${2 ** 30}`,
-  };
-  const server = startProcess(garage, ['--config', file, 'server'], { env });
+  const server = startProcess(garage, ['--config', file, 'server'], { env: { RUST_LOG: 'warn' } });
 
   async function admin<T>(call: string, body?: object): Promise<T> {
     const reply = await fetch(`http://${adminAddress}/v2/${call}`, {
@@ -92,23 +81,31 @@ export async function startS3({
     await stop();
     throw error;
   }
+  return { ...accessTo(`http://${address}`, bucket, key, dir), process: server, stop };
+}
+
+/** `dir` is a folder of the store's own, which holds no AWS files. */
+export function accessTo(
+  endpoint: string,
+  bucket: string,
+  key: { accessKeyId: string; secretAccessKey: string },
+  dir: string,
+): Pick<S3Lab, 'bucket' | 'env'> {
   return {
-    bucket: { bucket, endpoint: `http://${address}`, region: REGION },
+    bucket: { bucket, endpoint, region: REGION },
     env: {
       AWS_ACCESS_KEY_ID: key.accessKeyId,
       AWS_SECRET_ACCESS_KEY: key.secretAccessKey,
       AWS_SESSION_TOKEN: '',
       AWS_PROFILE: '',
       AWS_REGION: REGION,
-      AWS_ENDPOINT_URL: `http://${address}`,
-      AWS_ENDPOINT_URL_S3: `http://${address}`,
+      AWS_ENDPOINT_URL: endpoint,
+      AWS_ENDPOINT_URL_S3: endpoint,
       AWS_IGNORE_CONFIGURED_ENDPOINT_URLS: 'false',
       AWS_EC2_METADATA_DISABLED: 'true',
       AWS_CONFIG_FILE: join(dir, 'none'),
       AWS_SHARED_CREDENTIALS_FILE: join(dir, 'none'),
     },
-    process: server,
-    stop,
   };
 }
 

@@ -97,6 +97,7 @@ export const catalogue = {
     debian: { name: 'promtool', suite: 'trixie' },
   },
   garage: { commands: ['garage'], versionArgument: '--version', conda: 'garage', homebrew: 'garage' },
+  minio: { commands: ['minio'], versionArgument: '--version', conda: 'minio-server', pinned: true },
   age: { commands: ['age'], versionArgument: '--version', debian: { name: 'age' }, homebrew: 'age' },
   tinyproxy: {
     commands: ['tinyproxy'],

@@ -5,9 +5,9 @@ import { generateIdentity, identityToRecipient } from 'age-encryption';
 import { findProgram } from '../../core/programs/find.js';
 import { type EtcdLab, startEtcd } from '../../lab/etcd/index.js';
 import { fill, quotaFlag } from '../../lab/etcd/space.js';
-import { startS3 } from '../../lab/s3.js';
 import { etcdOf } from '../support/stack.js';
 import { cpuMsOf, interleaved, ms, timed } from './measure.js';
+import { startMinio } from './minio.js';
 import { run } from './rig.js';
 import type { Row } from './row.js';
 
@@ -23,8 +23,7 @@ export async function benchBackup(): Promise<Row[]> {
     size: 1,
     flags: [quotaFlag(Math.ceil(MEGABYTES * 2 + 100)), '--snapshot-count=200'],
   });
-  // A real store has a disk of its own. On ours, its writes would be timed as if they were Quorate's.
-  const store = await startS3({ parent: '/dev/shm' });
+  const store = await startMinio();
   try {
     while ((await databaseBytes(etcd)) < MEGABYTES * 1e6)
       await Promise.all([1, 2, 3, 4].map(() => fill(etcd, 'live', 4e6)));

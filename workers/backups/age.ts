@@ -43,15 +43,14 @@ async function* seal(start: Uint8Array, key: Buffer, chunks: Chunks): AsyncGener
   let filled = 0;
   let counter = 0;
 
-  function sealed(isLast: boolean): Buffer[] {
+  function sealed(data: Uint8Array, isLast = false): Buffer[] {
     // Eleven bytes count the chunks, and the twelfth marks the last.
     const nonce = Buffer.alloc(12);
     nonce.writeUIntBE(counter++, 5, 6);
     nonce[11] = Number(isLast);
     const cipher = createCipheriv('chacha20-poly1305', key, nonce, { authTagLength: TAG_BYTES });
-    const body = cipher.update(plain.subarray(0, filled));
+    const body = cipher.update(data);
     cipher.final();
-    filled = 0;
     return [body, cipher.getAuthTag()];
   }
 
@@ -59,14 +58,20 @@ async function* seal(start: Uint8Array, key: Buffer, chunks: Chunks): AsyncGener
   for await (const chunk of chunks) {
     for (let at = 0; at < chunk.length;) {
       // A full chunk waits for more, since it may be the last.
-      if (filled === CHUNK_BYTES) yield* sealed(false);
+      if (filled === CHUNK_BYTES) {
+        yield* sealed(plain);
+        filled = 0;
+      }
       const piece = chunk.subarray(at, at + CHUNK_BYTES - filled);
-      plain.set(piece, filled);
       at += piece.length;
-      filled += piece.length;
+      if (piece.length === CHUNK_BYTES && at < chunk.length) yield* sealed(piece);
+      else {
+        plain.set(piece, filled);
+        filled += piece.length;
+      }
     }
   }
-  yield* sealed(true);
+  yield* sealed(plain.subarray(0, filled), true);
 }
 
 /** Reads a file as `age-keygen` writes it. No error quotes it. */

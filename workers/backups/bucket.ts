@@ -32,13 +32,16 @@ const PART_TIMEOUT_MS = 120_000;
 const ABANDONED_MS = 2 * TRANSFER_TIMEOUT_MS;
 
 /** A client holds connections and credentials, which a fleet shares. */
-const clients = new LRUCache<string, S3Client>({ max: 100 });
+const clients = new LRUCache<string, Promise<S3Client>>({ max: 100 });
 
 // Its notice about its own later releases is of no use to an operator, since package.json pins this one.
 process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= 'true';
 
 export async function bucketPlace(bucket: Bucket): Promise<Place> {
-  return new BucketPlace(bucket, await clientFor(bucket));
+  const key = `${bucket.endpoint} ${bucket.region}`;
+  const client = clients.get(key) ?? clientFor(bucket);
+  clients.set(key, client);
+  return new BucketPlace(bucket, await client);
 }
 
 /** The SDK's own handler knows no proxy, but takes 20 MB less than undici's. */
@@ -52,22 +55,17 @@ async function requestHandler(): Promise<S3ClientConfig['requestHandler']> {
 }
 
 async function clientFor({ endpoint, region }: Bucket): Promise<S3Client> {
-  const key = `${endpoint} ${region}`;
-  const client =
-    clients.get(key) ??
-    new S3Client({
-      endpoint,
-      forcePathStyle: endpoint !== undefined,
-      region: region ?? (endpoint && (process.env.AWS_REGION || 'us-east-1')),
-      followRegionRedirects: true,
-      // Many S3-compatible stores refuse the SDK's checksum headers. The signature covers each body's SHA-256.
-      requestChecksumCalculation: 'WHEN_REQUIRED',
-      responseChecksumValidation: 'WHEN_REQUIRED',
-      // The SDK's calls to STS use it too. Those for instance metadata and container credentials do not.
-      requestHandler: await requestHandler(),
-    });
-  clients.set(key, client);
-  return client;
+  return new S3Client({
+    endpoint,
+    forcePathStyle: endpoint !== undefined,
+    region: region ?? (endpoint && (process.env.AWS_REGION || 'us-east-1')),
+    followRegionRedirects: true,
+    // Many S3-compatible stores refuse the SDK's checksum headers. The signature covers each body's SHA-256.
+    requestChecksumCalculation: 'WHEN_REQUIRED',
+    responseChecksumValidation: 'WHEN_REQUIRED',
+    // The SDK's calls to STS use it too. Those for instance metadata and container credentials do not.
+    requestHandler: await requestHandler(),
+  });
 }
 
 class BucketPlace implements Place {

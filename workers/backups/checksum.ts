@@ -23,13 +23,6 @@ export class Checksum {
     this.#tail = end.subarray(-CHECKSUM_BYTES);
   }
 
-  async *over(chunks: AsyncIterable<Uint8Array> | Iterable<Uint8Array>): AsyncGenerator<Uint8Array> {
-    for await (const chunk of chunks) {
-      this.update(chunk);
-      yield chunk;
-    }
-  }
-
   verify(): Digest {
     if (this.#bytes <= CHECKSUM_BYTES) throw new DamagedError('the snapshot is empty');
     if (this.#hash.copy().digest().equals(this.#tail))

@@ -96,7 +96,7 @@ export async function examine(
     } else {
       revision = await withUnpacked(place.read(file.name, signal), scratch, (snapshot) =>
         PartFile.with(scratch, async (copy) => {
-          await copy.write(checksum.over(snapshot), signal);
+          await copy.write(snapshot, signal, checksum);
           return revisionIn(copy.handle);
         }),
       );

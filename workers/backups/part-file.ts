@@ -9,7 +9,8 @@ import { Checksum, type Digest } from './checksum.js';
 /** A chunk is valid until the next is asked for, so that a producer can reuse its buffer. */
 export type Chunks = AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
 
-export const BLOCK_BYTES = 2 ** 20;
+/** Small enough to stay in the processor's cache while it is hashed and written. */
+export const BLOCK_BYTES = 2 ** 18;
 export const MAX_SNAPSHOT_BYTES = 48 * 2 ** 30;
 /** Left free for the audit log and whatever else shares the disk. */
 const HEADROOM_BYTES = 64 * 2 ** 20;
@@ -56,10 +57,11 @@ export class PartFile {
   }
 
   /** Fills one block while the one before is written. */
-  async write(chunks: Chunks, signal?: AbortSignal): Promise<void> {
+  async write(chunks: Chunks, signal?: AbortSignal, checksum?: Checksum): Promise<void> {
     let writing = Promise.resolve();
     try {
       for await (const block of blocksOf(chunks, BLOCK_BYTES)) {
+        checksum?.update(block);
         await writing;
         signal?.throwIfAborted();
         if (this.#bytes + block.length > MAX_SNAPSHOT_BYTES)
@@ -80,7 +82,7 @@ export class PartFile {
   /** Throws a `DamagedError` unless its checksum holds. */
   async writeSnapshot(chunks: Chunks, signal?: AbortSignal): Promise<Digest> {
     const checksum = new Checksum();
-    await this.write(checksum.over(chunks), signal);
+    await this.write(chunks, signal, checksum);
     return checksum.verify();
   }
 

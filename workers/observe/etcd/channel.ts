@@ -20,8 +20,8 @@ export const CHANNEL_OPTIONS: ChannelOptions = {
   'grpc.enable_channelz': 0,
   'grpc.service_config_disable_resolution': 1,
   'grpc.use_local_subchannel_pool': 1,
-  // With HTTP/2's default of 64 KiB, a snapshot would wait for a round trip after every 64 KiB.
-  'grpc-node.flow_control_window': 2 ** 20,
+  // Lets etcd go on sending a snapshot through a round trip, and while a part of it is signed and uploaded.
+  'grpc-node.flow_control_window': 2 ** 22,
 };
 
 export interface Destination {
