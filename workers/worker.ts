@@ -73,8 +73,7 @@ export function startWorker(
       case 'follow':
         return lookNow(context, context.target(job.cluster), job);
       case 'watch':
-        await pace.turn();
-        return watch(context, context.target(job.cluster));
+        return pace.run(() => watch(context, context.target(job.cluster)));
       case 'alert':
       case 'plan-ended':
         return lookNow(context, context.target(job.cluster));

@@ -1,19 +1,33 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
+import { performance } from 'node:perf_hooks';
+import { setTimeout as sleep } from 'node:timers/promises';
 
-const TURNS_APART = 6;
+/** Enough to keep a core busy where the clusters are near. */
+const ALWAYS_AT_ONCE = 8;
+/** About the processor time of one look. */
+const IDLE_MS_A_LOOK = 10;
+const POLL_MS = 2;
 
 /**
- * Starts scheduled looks a few turns of the event loop apart. An idle loop turns in microseconds, so looks that wait
- * for the network still overlap. A busy one takes on fewer, so a person's command does not queue behind them all.
+ * Keeps the work of scheduled looks from piling up in the event loop, where a person's command would queue behind it
+ * at every turn. Beyond a few, a look starts only once the loop has idled for as long as the look will use it.
+ * So those that wait for a distant or hung cluster still overlap.
  */
 export class Pace {
-  #last = Promise.resolve();
+  #running = 0;
+  #lastStart = Promise.resolve();
 
-  turn(): Promise<void> {
-    const mine = this.#last;
-    this.#last = mine.then(async () => {
-      for (let turn = 0; turn < TURNS_APART; turn++) await nextTurn();
-    });
-    return mine;
+  async run<T>(look: () => Promise<T>): Promise<T> {
+    await (this.#lastStart = this.#lastStart.then(() => this.#room()));
+    try {
+      return await look();
+    } finally {
+      this.#running--;
+    }
+  }
+
+  async #room(): Promise<void> {
+    const enough = performance.nodeTiming.idleTime + IDLE_MS_A_LOOK;
+    while (this.#running >= ALWAYS_AT_ONCE && performance.nodeTiming.idleTime < enough) await sleep(POLL_MS);
+    this.#running++;
   }
 }
