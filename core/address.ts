@@ -6,8 +6,9 @@ export interface HostPort {
 }
 
 export function parseUrl(url: string): HostPort | null {
-  if (!/^https?:\/\//i.test(url) || !URL.canParse(url)) return null;
-  const { hostname, port, protocol } = new URL(url);
+  const parsed = /^https?:\/\//i.test(url) && URL.parse(url);
+  if (!parsed) return null;
+  const { hostname, port, protocol } = parsed;
   const secure = protocol === 'https:';
   return { host: hostname.replace(/^\[|\]$/g, ''), port: Number(port) || (secure ? 443 : 80), secure };
 }

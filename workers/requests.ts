@@ -47,7 +47,10 @@ export async function answer(context: Context, request: Request): Promise<void> 
   if (Date.now() - request.askedAt > REQUEST_TTL_MS) {
     return say(`No worker picked up ${question} within ${formatDuration(REQUEST_TTL_MS)}. Please ask again.`);
   }
-  await say(`A worker took ${question} and has not answered. It is slow, or it has stopped.`, OVERDUE_MS);
+  // Redis runs a connection's commands in order, so the answer replaces this without waiting for it.
+  say(`A worker took ${question} and has not answered. It is slow, or it has stopped.`, OVERDUE_MS).catch(
+    (error: unknown) => log.warn({ error, cluster, kind }, 'a request was not marked as taken'),
+  );
   try {
     await serve(context, request);
   } catch (error) {

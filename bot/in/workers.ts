@@ -22,9 +22,11 @@ export async function askWorker(
     await spendCommand(context, address.user);
   const thread = { key: `ask:${randomUUID()}`, address };
   const text = `No worker has picked up ${describeQuestion(question)}. Is \`quorate worker\` running for group ${code(group)}? The answer will appear here if one does.`;
-  // Written first, so that whatever a worker says replaces it.
-  await store.outbox.put(thread.key, address, { kind: 'text', text }, { afterMs: PICK_UP_MS });
-  await store.jobs.add(group, thread.key, { ...question, thread, askedAt: Date.now() });
+  await Promise.all([
+    // Sent first on the one connection, so that whatever a worker says replaces it.
+    store.outbox.put(thread.key, address, { kind: 'text', text }, { afterMs: PICK_UP_MS }),
+    store.jobs.add(group, thread.key, { ...question, thread, askedAt: Date.now() }),
+  ]);
 }
 
 /** For a question about no cluster. A group whose site is down must not get it while another is up. */

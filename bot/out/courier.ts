@@ -124,7 +124,7 @@ export class Courier {
   }
 
   async #leads(): Promise<boolean> {
-    if (await this.#lease?.confirm()) return true;
+    if (await this.#lease?.isHeld()) return true;
     await this.#lease?.release();
     this.#lease = null;
     this.#lease = await this.context.store.leases.acquire('courier', LEASE_MS);

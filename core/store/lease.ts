@@ -12,6 +12,8 @@ const RELEASE = `if redis.call('GET', KEYS[1]) == ARGV[1] then return redis.call
 export interface Lease {
   /** Asks Redis, and renews. False once the lease has lapsed, or while Redis cannot say. */
   confirm: () => Promise<boolean>;
+  /** The same without renewing, so Redis need not write to its disk before it answers. */
+  isHeld: () => Promise<boolean>;
   release: () => Promise<void>;
 }
 
@@ -45,6 +47,7 @@ export class Leases {
     const renewal = setInterval(() => void confirm(), ttlMs / 4).unref();
     return {
       confirm,
+      isHeld: async () => (await redis.get(key).catch(() => null)) === token,
       release: async () => {
         clearInterval(renewal);
         await redis.eval(RELEASE, 1, key, token).catch(() => 0);

@@ -28,6 +28,13 @@ redis.call('PEXPIRE', KEYS[1], ARGV[6])
 redis.call('ZADD', KEYS[2], ARGV[5], ARGV[1])
 if ARGV[5] == '0' then redis.call('PUBLISH', ARGV[7], '') end`;
 
+export const DUE = `
+local rows = {}
+for index, key in ipairs(redis.call('ZRANGEBYSCORE', KEYS[1], 0, ARGV[1])) do
+  rows[index] = { key, redis.call('HMGET', ARGV[2] .. key, unpack(ARGV, 3)) }
+end
+return rows`;
+
 export const TURN_PAGE = `
 if redis.call('EXISTS', KEYS[1]) == 0 then return 0 end
 redis.call('HSET', KEYS[1], 'page', ARGV[2], 'pageUrl', ARGV[3], 'priority', 'answer')

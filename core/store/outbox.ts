@@ -1,7 +1,7 @@
 import type { Redis } from 'ioredis';
 import type { Notice } from '../notice.js';
 import type { Address } from '../thread.js';
-import { DEFER, PUT, SETTLE, TURN_PAGE } from './outbox-scripts.js';
+import { DEFER, DUE, PUT, SETTLE, TURN_PAGE } from './outbox-scripts.js';
 import { keyOf, RETENTION_MS, type Writer } from './redis.js';
 
 export { MAX_BRIEF } from './outbox-scripts.js';
@@ -15,6 +15,8 @@ const PENDING = keyOf('outbox', 'pending');
 const ORDER = keyOf('outbox', 'order');
 const BRIEF = keyOf('outbox', 'brief');
 const OWED = keyOf('outbox', 'owed');
+const HOLDS = keyOf('outbox', 'holds');
+const ENVELOPE_FIELDS = ['address', 'priority', 'kind', 'order', 'turn', 'receipt', 'failure'];
 
 /** How a message reached Slack. One sent without a `ts` cannot be edited or threaded under. */
 export interface Receipt {
@@ -125,10 +127,11 @@ export class Outbox {
 
   /** What is due, most urgent first and then longest waiting first. */
   async due(): Promise<Envelope[]> {
-    const keys = await this.redis.zrangebyscore(PENDING, 0, Date.now());
+    const rows = await this.redis.eval(DUE, 1, PENDING, Date.now(), messageKey(''), ...ENVELOPE_FIELDS);
     const envelopes = await Promise.all(
-      keys.map(
-        async (key) => (await this.envelope(key)) ?? (await this.settle({ key, revision: '' }, null)) ?? [],
+      (rows as [string, (string | null)[]][]).map(
+        async ([key, values]) =>
+          envelopeOf(key, named(values)) ?? (await this.settle({ key, revision: '' }, null)) ?? [],
       ),
     );
     return envelopes
@@ -142,11 +145,7 @@ export class Outbox {
   }
 
   async envelope(key: string): Promise<Envelope | null> {
-    const [address, priority, kind, order, turn, receipt, failure] = await this.redis.hmget(
-      messageKey(key),
-      ...['address', 'priority', 'kind', 'order', 'turn', 'receipt', 'failure'],
-    );
-    return envelopeOf(key, { address, priority, kind, order, turn, receipt, failure });
+    return envelopeOf(key, named(await this.redis.hmget(messageKey(key), ...ENVELOPE_FIELDS)));
   }
 
   async read(key: string): Promise<Letter | null> {
@@ -208,16 +207,11 @@ export class Outbox {
 
   /** Slack's `Retry-After` is kept here, so that it outlives the bot that was told. */
   async hold(limit: string, untilMs: number): Promise<void> {
-    await this.redis.zadd(keyOf('outbox', 'holds'), untilMs, limit);
+    await Promise.all([this.redis.zremrangebyscore(HOLDS, 0, Date.now()), this.redis.zadd(HOLDS, untilMs, limit)]);
   }
 
   async holds(): Promise<Set<string>> {
-    const key = keyOf('outbox', 'holds');
-    const [, held] = await Promise.all([
-      this.redis.zremrangebyscore(key, 0, Date.now()),
-      this.redis.zrange(key, '0', '-1'),
-    ]);
-    return new Set(held);
+    return new Set(await this.redis.zrangebyscore(HOLDS, `(${Date.now()}`, '+inf'));
   }
 }
 
@@ -227,6 +221,10 @@ function messageKey(key: string): string {
 
 function deferredKey(channel: string): string {
   return keyOf('outbox', 'deferred', channel);
+}
+
+function named(values: (string | null)[]): Record<string, string | null | undefined> {
+  return Object.fromEntries(ENVELOPE_FIELDS.map((name, index) => [name, values[index]]));
 }
 
 function envelopeOf(key: string, fields: Record<string, string | null | undefined>): Envelope | null {

@@ -46,6 +46,18 @@ const MANNERS = {
   patient: { node: { maxRetriesPerRequest: null }, cluster: {} },
 } satisfies Record<Manner, { node: RedisOptions; cluster: ClusterOptions }>;
 
+/** Sends the commands of one tick in one write. Unlike ioredis' own pipelining, it keeps a transaction in its place. */
+class CorkedRedis extends Redis {
+  override sendCommand(...command: Parameters<Redis['sendCommand']>): unknown {
+    const stream = this.stream as Redis['stream'] | undefined;
+    if (stream?.writableCorked === 0) {
+      stream.cork();
+      process.nextTick(() => stream.uncork());
+    }
+    return super.sendCommand(...command);
+  }
+}
+
 /** Redis may be well: a busy process can come to a command's timer before it comes to the reply. */
 export function isTimeout(error: unknown): boolean {
   return error instanceof Error && error.message === 'Command timed out';
@@ -68,8 +80,8 @@ export function dialRedis(access: RedisAccess, manner: Manner): Redis {
   if ('nodes' in access) return dialCluster(access.nodes, node, MANNERS[manner].cluster);
 
   const options = { ...node, retryStrategy: backOff, reconnectOnError: wasDemoted };
-  if ('url' in access) return new Redis(access.url, options);
-  return new Redis({
+  if ('url' in access) return new CorkedRedis(access.url, options);
+  return new CorkedRedis({
     ...options,
     name: access.name,
     sentinels: access.sentinels,

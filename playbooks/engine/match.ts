@@ -36,9 +36,7 @@ export function seenBy<Name extends string>(
   signals: Record<Name, readonly Signal[]>,
   lines: readonly LogLine[],
 ): Record<Name, SeenLine[]> {
-  const groups = Object.entries<readonly Signal[]>(signals);
-  return Object.fromEntries(groups.map(([name, group]) => [name, linesOf(group, lines)])) as Record<
-    Name,
-    SeenLine[]
-  >;
+  const seen = {} as Record<Name, SeenLine[]>;
+  for (const name in signals) seen[name] = linesOf(signals[name], lines);
+  return seen;
 }

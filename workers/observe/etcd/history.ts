@@ -44,11 +44,10 @@ export async function recall(
   const healthy = health.members.filter(isHealthyVoter).length;
   const isWhole = !seen?.emptied && healthy >= Math.max(size ?? 1, health.members.length);
   if (seen) {
-    await Promise.all([
-      // A record that could not be read is not overwritten by one that knows less.
-      stored && seen !== before && attempt(history?.sightings.saveLastSeen(name, seen, inRedis)),
-      copies?.keep(name, seen, !isWhole),
-    ]);
+    // A record that could not be read is not overwritten by one that knows less. Whatever is written of this look
+    // follows on the same connection, so nothing need wait for the reply.
+    if (stored && seen !== before) history?.sightings.saveLastSeen(name, seen, inRedis).catch(() => undefined);
+    await copies?.keep(name, seen, !isWhole);
   }
   return {
     lastSeen: isWhole ? null : seen,
