@@ -26,13 +26,11 @@ export class Ages {
 
   /** Records what holds now, and returns each age. An age starts again after `gapMs` in which nobody looked. */
   async track(scope: string, conditions: Conditions, gapMs: number): Promise<Record<string, number>> {
-    const ages = await this.redis.eval(
-      TRACK,
-      1,
-      keyOf('ages', scope),
-      JSON.stringify(conditions),
-      Math.ceil(gapMs),
-    );
+    const key = keyOf('ages', scope);
+    // The usual case. With no key to delete, Redis has nothing to write to its disk.
+    if (Object.values(conditions).every((holds) => holds === false))
+      return this.redis.del(key).then(() => ({}));
+    const ages = await this.redis.eval(TRACK, 1, key, JSON.stringify(conditions), Math.ceil(gapMs));
     return { ...(JSON.parse(String(ages)) as Record<string, number>) };
   }
 }

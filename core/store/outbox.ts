@@ -207,7 +207,10 @@ export class Outbox {
 
   /** Slack's `Retry-After` is kept here, so that it outlives the bot that was told. */
   async hold(limit: string, untilMs: number): Promise<void> {
-    await Promise.all([this.redis.zremrangebyscore(HOLDS, 0, Date.now()), this.redis.zadd(HOLDS, untilMs, limit)]);
+    await Promise.all([
+      this.redis.zremrangebyscore(HOLDS, 0, Date.now()),
+      this.redis.zadd(HOLDS, untilMs, limit),
+    ]);
   }
 
   async holds(): Promise<Set<string>> {

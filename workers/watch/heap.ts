@@ -8,4 +8,6 @@ const LARGE_FLEET = 1000;
  */
 export function fitHeapTo(targets: number): void {
   setFlagsFromString(`--heap-growing-percent=${targets < LARGE_FLEET ? 100 : 25}`);
+  // The first pass keeps much of what it makes, and would teach V8 to put later passes' garbage in the old space.
+  setFlagsFromString('--no-allocation-site-pretenuring');
 }

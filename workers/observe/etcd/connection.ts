@@ -1,11 +1,13 @@
+import { once } from 'node:events';
 import type { ClientHttp2Session } from 'node:http2';
+import type { Socket } from 'node:net';
 import type * as Rpc from 'etcd3';
 import { within } from '../../../core/deadline.js';
 import type { Destination } from './channel.js';
 import type { Credentials } from './credentials.js';
 import { EtcdError, toEtcdError } from './failure.js';
 import { readOn } from './read-call.js';
-import { dialTcp, type Path } from './path.js';
+import { addressOf, connectTcp, type Path } from './path.js';
 import { explain, openRelay, type Relay } from './relay.js';
 import { openSession } from './session.js';
 import { callStub, methodOf, streamStub } from './stubs.js';
@@ -47,7 +49,10 @@ const ON_SESSION: readonly (keyof Calls)[] = [
 export class EtcdConnection {
   /** Set after a transport failure, so that the next caller dials afresh. */
   broken = false;
-  readonly #closing = new AbortController();
+  #closed = false;
+  /** Made for the first call through a stub. On every connection of a fleet, a signal would take megabytes. */
+  #closing: AbortController | undefined;
+  #socket: Socket | undefined;
   #opening: Promise<ClientHttp2Session> | undefined;
   #session: ClientHttp2Session | undefined;
   #token: Promise<string> | undefined;
@@ -87,12 +92,16 @@ export class EtcdConnection {
   }
 
   close(): void {
+    this.#closed = true;
     this.#session?.destroy();
-    this.#closing.abort();
+    this.#socket?.destroy(closed());
+    this.#closing?.abort();
     this.relay?.close();
   }
 
   #destination(): Destination {
+    if (this.#closed) throw closed();
+    this.#closing ??= new AbortController();
     return { path: this.path, credentials: this.credentials, signal: this.#closing.signal };
   }
 
@@ -105,12 +114,10 @@ export class EtcdConnection {
 
   async #dial(): Promise<ClientHttp2Session> {
     const { path, relay } = this;
-    const { signal } = this.#closing;
-    signal.throwIfAborted();
-    const raw = await (relay
-      ? dialTcp({ host: '127.0.0.1', port: relay.port, secure: false }, signal)
-      : path.dial(signal));
-    this.#session = await openSession(raw, path, this.credentials);
+    if (this.#closed) throw closed();
+    this.#socket = connectTcp(relay ? { host: '127.0.0.1', port: relay.port } : addressOf(path.endpoint));
+    await once(this.#socket, 'connect');
+    this.#session = await openSession(this.#socket, path, this.credentials);
     return this.#session;
   }
 
@@ -147,6 +154,10 @@ export class EtcdConnection {
       throw failure;
     }
   }
+}
+
+function closed(): Error {
+  return Object.assign(new Error('the connection was closed'), { code: 'ABORT_ERR' });
 }
 
 function metadataOf(token: string): Record<string, string> {

@@ -23,7 +23,7 @@ export interface Credentials {
 }
 
 /** Cheapest first. Left to choose, Node and etcd can settle on P-384, which costs etcd six times the CPU. */
-const CURVES = 'P-256:X25519:P-384:P-521';
+const CURVES = 'X25519:P-256:P-384:P-521';
 
 const MAX_CONTEXTS = 5000;
 const contexts = new Map<string, SecureContext>();

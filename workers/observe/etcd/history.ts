@@ -46,7 +46,8 @@ export async function recall(
   if (seen) {
     // A record that could not be read is not overwritten by one that knows less. Whatever is written of this look
     // follows on the same connection, so nothing need wait for the reply.
-    if (stored && seen !== before) history?.sightings.saveLastSeen(name, seen, inRedis).catch(() => undefined);
+    if (stored && seen !== before)
+      history?.sightings.saveLastSeen(name, seen, inRedis).catch(() => undefined);
     await copies?.keep(name, seen, !isWhole);
   }
   return {

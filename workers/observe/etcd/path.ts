@@ -28,15 +28,12 @@ export function addressOf(url: string): HostPort {
   return address;
 }
 
-export async function dialTcp({ host, port }: HostPort, signal: AbortSignal): Promise<Socket> {
-  const socket = connect({
-    host,
-    port,
-    signal,
-    noDelay: true,
-    keepAlive: true,
-    keepAliveInitialDelay: 15_000,
-  });
+export function connectTcp({ host, port }: Pick<HostPort, 'host' | 'port'>, signal?: AbortSignal): Socket {
+  return connect({ host, port, signal, noDelay: true, keepAlive: true, keepAliveInitialDelay: 15_000 });
+}
+
+export async function dialTcp(address: HostPort, signal: AbortSignal): Promise<Socket> {
+  const socket = connectTcp(address, signal);
   await once(socket, 'connect');
   return socket;
 }

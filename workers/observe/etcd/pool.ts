@@ -1,3 +1,4 @@
+import { HOUR_MS } from '../../../core/duration.js';
 import { EtcdConnection } from './connection.js';
 import type { Credentials } from './credentials.js';
 import type { Path } from './path.js';
@@ -5,19 +6,21 @@ import type { Path } from './path.js';
 /** 2,000 clusters of five. Passes go round in order, so one connection too many would make them all cold. */
 const MAX_CONNECTIONS = 10_000;
 /** Two of the longest `watchInterval`, so that no watched cluster's connection is ever idle for this long. */
-const IDLE_MS = 2 * 3_600_000;
+const IDLE_MS = 2 * HOUR_MS;
+const SWEEP_MS = 60_000;
 
 interface Entry {
   opening: Promise<EtcdConnection>;
   fingerprint: string;
   users: number;
-  idle?: NodeJS.Timeout;
+  usedAt: number;
 }
 
 /** Keeps connections warm, bounds their number, and closes the idle, the broken and those with old credentials. */
 export class ConnectionPool {
   /** Least recently used first. */
   readonly #entries = new Map<string, Entry>();
+  readonly #sweep = setInterval(() => this.#retireIdle(), SWEEP_MS).unref();
 
   async use<T>(
     owner: string,
@@ -33,10 +36,10 @@ export class ConnectionPool {
       opening: EtcdConnection.open(path, credentials),
       fingerprint,
       users: 0,
+      usedAt: 0,
     };
     this.#entries.delete(key);
     this.#entries.set(key, entry);
-    clearTimeout(entry.idle);
     entry.users++;
     const [oldest] = this.#entries.size > MAX_CONNECTIONS ? this.#entries : [];
     if (oldest) this.#retire(...oldest);
@@ -47,19 +50,24 @@ export class ConnectionPool {
       return await work(connection);
     } finally {
       entry.users--;
+      entry.usedAt = Date.now();
       if (!connection || connection.broken || this.#entries.get(key) !== entry) this.#retire(key, entry);
-      else if (entry.users === 0) entry.idle = setTimeout(() => this.#retire(key, entry), IDLE_MS).unref();
     }
   }
 
   close(): void {
+    clearInterval(this.#sweep);
     for (const [key, entry] of this.#entries) this.#retire(key, entry);
+  }
+
+  #retireIdle(): void {
+    for (const [key, entry] of this.#entries)
+      if (entry.users === 0 && Date.now() - entry.usedAt >= IDLE_MS) this.#retire(key, entry);
   }
 
   /** Hands the connection to nobody else. Its last user closes it. */
   #retire(key: string, entry: Entry): void {
     if (this.#entries.get(key) === entry) this.#entries.delete(key);
-    clearTimeout(entry.idle);
     if (entry.users > 0) return;
     entry.opening.then(
       (connection) => connection.close(),

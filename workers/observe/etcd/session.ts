@@ -17,7 +17,7 @@ export async function openSession(
   path: Path,
   credentials: Credentials,
 ): Promise<ClientHttp2Session> {
-  raw.on('error', () => undefined);
+  raw.on('error', ignore);
   if (addressOf(path.endpoint).secure) return greet(raw, await handshake(raw, path, credentials), path);
   try {
     return await greet(raw, raw, path);
@@ -40,7 +40,7 @@ export async function handshake(raw: Duplex, path: Path, credentials: Credential
     checkServerIdentity: identityCheck(path),
     rejectUnauthorized: true,
     ALPNProtocols: ['h2'],
-  }).on('error', () => undefined);
+  }).on('error', ignore);
   // The first key is derived from the server's first reply.
   let replied = false;
   socket.once('keylog', () => (replied = true));
@@ -65,12 +65,16 @@ function greet(raw: Duplex, socket: Duplex, path: Path): Promise<ClientHttp2Sess
     // TLS 1.3 refuses a client certificate only after the handshake, so the first frame is the proof.
     session.once('remoteSettings', () => resolve(session));
     // A session reports an error only once its socket has closed, which a failed TLS socket does not do unasked.
-    for (const source of [socket, session]) {
-      source.on('error', (error: Error) => {
-        reject(error);
-        raw.destroy();
-      });
-      source.once('close', () => reject(new Error(UNANSWERED)));
+    function fail(error: Error): void {
+      reject(error);
+      raw.destroy();
     }
+    function hangUp(): void {
+      reject(new Error(UNANSWERED));
+    }
+    for (const source of [socket, session]) source.on('error', fail).on('close', hangUp);
   });
 }
+
+/** Not made for each socket, where it would keep all that its handshake used. */
+function ignore(): void {}
