@@ -2,23 +2,26 @@ import { TRAITS } from '../../core/actions.js';
 import type { Target } from '../../core/config/config.js';
 import type { ClusterApiAccess } from '../../core/config/schema.js';
 import { messageOf } from '../../core/errors.js';
-import type { Route } from '../../core/observation/etcd.js';
 import { unique } from '../../core/words.js';
 import { observeClusterApi } from '../../workers/observe/cluster-api/management.js';
 import type { KubeClient } from '../../workers/observe/kubernetes/client.js';
 import type { KubeClients } from '../../workers/observe/kubernetes/clients.js';
 import { KubeError } from '../../workers/observe/kubernetes/error.js';
 import { Keyring } from '../../workers/observe/routes/keyring.js';
-import { type Check, failure, ok, skipped, warning } from './check.js';
+import { type Check, failure, ok, skipped } from './check.js';
 import { checkGrant } from './rbac.js';
 import type { Grant } from './rights.js';
-import { checkRoutes } from './routes.js';
+import { checkRoutes, type Routes, works } from './routes.js';
 
 function rolesOf({ fixes }: Target): Grant[] {
   return unique(fixes.allow.flatMap((action) => TRAITS[action].role ?? []));
 }
 
-export async function checkCluster(target: Target, clients: KubeClients): Promise<Check[]> {
+/** `routes` are as they were found, where `checks` may show a failed one as a warning. */
+export async function checkCluster(
+  target: Target,
+  clients: KubeClients,
+): Promise<{ checks: Check[]; routes: Routes }> {
   const { clusterApi, timing } = target;
   const management = clusterApi ? await checkManagement(target, clusterApi, clients) : [];
   const { client, checks: workload } = await checkWorkload(target, clients);
@@ -34,29 +37,23 @@ export async function checkCluster(target: Target, clients: KubeClients): Promis
     if (client && routes[route].status !== 'skipped')
       ways.push(...(await checkGrant(client, `route-${route}`, timing.probeTimeout)));
   }
-  return [...management, ...workload, ...minting, ...weigh(ways, routes, target), metrics];
+  return {
+    checks: [...management, ...workload, ...minting, ...weigh(ways, routes, target), metrics],
+    routes,
+  };
 }
 
 /** One route is enough, so the others' faults are then only warnings. */
-function weigh(ways: Check[], routes: Record<Route, Check>, { fixes }: Target): Check[] {
-  const all = Object.values(routes);
-  const checks = all.some(works)
+function weigh(ways: Check[], routes: Routes, { fixes }: Target): Check[] {
+  const checks = Object.values(routes).some(works)
     ? ways.map((check): Check => (check.status === 'failed' ? { ...check, status: 'warning' } : check))
     : [...ways];
-  if (all.every(({ status }) => status === 'skipped')) {
-    const mend = 'Give `etcd.endpoints` and a client certificate.';
-    checks.push(warning('etcd', 'there is no route to try, so quorum will be unknown', mend));
-  }
   const changesEtcd = fixes.allow.some((action) => !TRAITS[action].role);
   if (changesEtcd && !works(routes.direct) && !works(routes['port-forward'])) {
     const mend = 'Set up the direct route or the port-forward: exec is only for reading.';
     checks.push(failure('fixes', 'no route can carry the fixes that are allowed', mend));
   }
   return checks;
-}
-
-function works({ status }: Check): boolean {
-  return status === 'ok' || status === 'warning';
 }
 
 async function checkWorkload(

@@ -22,9 +22,9 @@ export async function checkFleet(config: Config): Promise<Section[]> {
     async function takeTurns(): Promise<void> {
       for (const [index, target] of pending) {
         const checks = await guarded('credentials', 'Correct the file, or its entry in the config.', () =>
-          checkCluster(target, clients).then(async (found) => [
-            ...skipSpareRoutes(found),
-            ...(await checkOutage(target, found, clients, config)),
+          checkCluster(target, clients).then(async ({ checks, routes }) => [
+            ...skipSpareRoutes(checks, routes),
+            ...(await checkOutage(target, routes, clients, config)),
           ]),
         );
         sections[index] = {

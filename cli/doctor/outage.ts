@@ -2,14 +2,14 @@ import { z } from 'zod';
 import { ACTIONS, type Action, TRAITS } from '../../core/actions.js';
 import type { Config, Target } from '../../core/config/config.js';
 import { mainNameOf } from '../../core/config/schema.js';
-import type { Route } from '../../core/observation/etcd.js';
 import { valueOf } from '../../core/source.js';
 import { listOf } from '../../core/words.js';
-import { whyNoEtcd } from '../../playbooks/platforms/client-certificate.js';
+import { type ControlPlane, whyNoEtcd } from '../../playbooks/platforms/client-certificate.js';
 import type { KubeClients } from '../../workers/observe/kubernetes/clients.js';
 import { TOKEN_NOTICE_MS } from '../init/account.js';
 import { readControlPlane } from '../init/control-plane.js';
 import { type Check, skipped, warning } from './check.js';
+import { type Routes, works } from './routes.js';
 
 const claimsSchema = z.object({
   sub: z.string().startsWith('system:serviceaccount:'),
@@ -17,10 +17,10 @@ const claimsSchema = z.object({
   exp: z.number(),
 });
 
-/** What works today, and would not when it is needed. `checks` are those of the cluster's routes. */
+/** What works today, and would not when it is needed. */
 export async function checkOutage(
   target: Target,
-  checks: Check[],
+  routes: Routes,
   clients: KubeClients,
   { clusters }: Config,
 ): Promise<Check[]> {
@@ -30,28 +30,41 @@ export async function checkOutage(
   const token = checkToken(login?.user.token, Date.now());
   if (target.etcd?.endpoints.length) return token;
 
-  const blocked = blockedFixes(checks);
   const isListed = clusters.some(({ name }) => name === target.name);
   // A discovered cluster cannot have endpoints, so the port-forward is the best that it can do.
-  if (!isListed && blocked.length === 0) return token;
+  if (!isListed && works(routes['port-forward'])) return token;
   const plane = valueOf(await readControlPlane(clients, target));
-  const why = plane && whyNoEtcd(plane);
-  if (why) return [...token, skipped('outage', `there is no etcd to reach, since ${why}`)];
+  return [...token, checkReach({ name: target.name, isListed }, routes, plane)];
+}
 
+/** What is lost for want of a direct route. */
+export function checkReach(
+  { name, isListed }: { name: string; isListed: boolean },
+  routes: Routes,
+  plane: ControlPlane | undefined,
+): Check {
+  const why = plane && whyNoEtcd(plane);
+  if (why) return skipped('outage', `there is no etcd to reach, since ${why}`);
+  if (Object.values(routes).every(({ status }) => status === 'skipped')) {
+    const mend = 'Give `etcd.endpoints` and a client certificate.';
+    return warning('etcd', 'there is no route to try, so quorum will be unknown', mend);
+  }
+
+  const blocked = blockedFixes(routes);
   const blind = 'etcd is reached only through the API server, so once quorum is lost no member can be seen';
   const fixes = `. Even now no backup can be made, and these fixes cannot run: ${listOf(blocked)}`;
   const mend = isListed
-    ? `Give it \`etcd.endpoints\` and a client certificate: \`quorate init --certificate ${target.name}\` prints how.`
+    ? `Give it \`etcd.endpoints\` and a client certificate: \`quorate init --certificate ${name}\` prints how.`
     : 'Set `clusterApi.mintCertificate` for the fixes. For an outage, list it under `clusters` with `etcd.endpoints`.';
-  return [...token, warning('outage', blind + (blocked.length > 0 ? fixes : ''), mend)];
+  return warning('outage', blind + (blocked.length > 0 ? fixes : ''), mend);
 }
 
 /** Exec only reads, which is enough for a fix that neither calls etcd nor must save a snapshot. */
-function blockedFixes(checks: Check[]): Action[] {
-  if (works(checks, 'port-forward')) return [];
+function blockedFixes(routes: Routes): Action[] {
+  if (works(routes['port-forward'])) return [];
   return ACTIONS.filter((action) => {
     const { runsOn, snapshotFirst, needsEtcd } = TRAITS[action];
-    return works(checks, 'exec') ? runsOn === 'etcd' || snapshotFirst === true : needsEtcd;
+    return works(routes.exec) ? runsOn === 'etcd' || snapshotFirst === true : needsEtcd;
   });
 }
 
@@ -79,8 +92,8 @@ function claimsOf(token: string): z.infer<typeof claimsSchema> | null {
 }
 
 /** The rights of the other two routes equal cluster root, so nobody whose direct route works is told to grant them. */
-export function skipSpareRoutes(checks: Check[]): Check[] {
-  if (!works(checks, 'direct')) return checks;
+export function skipSpareRoutes(checks: Check[], routes: Routes): Check[] {
+  if (!works(routes.direct)) return checks;
   return (['port-forward', 'exec'] as const).reduce((kept, route) => {
     const file = `deploy/rbac/route-${route}.yaml`;
     const denied = kept.find(({ name, mend }) => name === 'right' && mend?.includes(file));
@@ -90,10 +103,4 @@ export function skipSpareRoutes(checks: Check[]): Check[] {
       .filter((check) => check !== denied)
       .map((check) => (check.name === spare.name ? spare : check));
   }, checks);
-}
-
-function works(checks: Check[], route: Route): boolean {
-  const check = checks.find(({ name }) => name === `route ${route}`);
-  // A route that failed is shown as a warning while another works.
-  return check !== undefined && check.detail.startsWith('reaches ');
 }

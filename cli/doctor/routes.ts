@@ -16,6 +16,8 @@ import { type Site, siteOf } from '../../workers/observe/routes/site.js';
 import { type Check, failure, ok, skipped, warning } from './check.js';
 import { checkMetrics } from './metrics.js';
 
+export type Routes = Record<Route, Check>;
+
 const MENDS: Record<Route, string> = {
   direct: 'Check `etcd.endpoints`, the certificates, and that the client port is open to this host.',
   'port-forward':
@@ -28,7 +30,7 @@ export async function checkRoutes(
   target: Target,
   client: KubeClient | null,
   { credentials }: Keys,
-): Promise<{ routes: Record<Route, Check>; metrics: Check }> {
+): Promise<{ routes: Routes; metrics: Check }> {
   const { probeTimeout } = target.timing;
   const endpoints = target.etcd?.endpoints ?? [];
   const pool = new ConnectionPool();
@@ -92,6 +94,10 @@ async function sitesOf(target: Target, client: KubeClient | null): Promise<Site[
   } catch (error) {
     return `the etcd pods cannot be listed: ${messageOf(error)}`;
   }
+}
+
+export function works({ status }: Check): boolean {
+  return status === 'ok' || status === 'warning';
 }
 
 /** `outcome` is what the members said, or why the route was not tried. */

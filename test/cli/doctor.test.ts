@@ -2,7 +2,8 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { Redis } from 'ioredis';
-import type { Section } from '../../cli/doctor/check.js';
+import { type Section, skipped } from '../../cli/doctor/check.js';
+import { checkReach } from '../../cli/doctor/outage.js';
 import { judgeInfo } from '../../cli/doctor/redis.js';
 import { freePort } from '../../core/programs/ports.js';
 import { type LocalRedis, startRedis } from '../../core/programs/redis.js';
@@ -105,5 +106,27 @@ test('doctor warns when a cluster pages through PagerDuty and there is no routin
   expect(checksIn(stdout)['Config: PagerDuty']).toMatchObject({
     status: 'warning',
     detail: expect.stringContaining('PAGERDUTY_ROUTING_KEY is not'),
+  });
+});
+
+test('doctor asks for etcd endpoints only where there is an etcd to reach', async () => {
+  const routes = {
+    direct: skipped('route direct', 'it needs `etcd.endpoints`'),
+    'port-forward': skipped('route port-forward', 'there are no etcd pods'),
+    exec: skipped('route exec', 'there are no etcd pods'),
+  };
+  const plane = { nodes: [], pods: [] };
+  expect(
+    checkReach({ name: 'prod', isListed: true }, routes, { ...plane, platform: 'managed' }),
+  ).toMatchObject({
+    status: 'skipped',
+    detail: expect.stringContaining('its provider runs etcd'),
+  });
+  expect(
+    checkReach({ name: 'prod', isListed: true }, routes, { ...plane, platform: 'external' }),
+  ).toMatchObject({
+    status: 'warning',
+    detail: 'there is no route to try, so quorum will be unknown',
+    mend: expect.stringContaining('`etcd.endpoints`'),
   });
 });
