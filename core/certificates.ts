@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { formatDuration } from './duration.js';
+import { DAY_MS, formatDuration } from './duration.js';
 import { platformSchema } from './observation/kubernetes.js';
 import { type Certificate, certificateSchema } from './observation/traces.js';
 import type { Unchecked } from './report.js';
@@ -95,6 +95,6 @@ export function uncheckedCertificates({ cluster, unchecked, counts }: Certificat
 }
 
 export function roughly(ms: number): string {
-  const days = Math.floor(ms / 86_400_000);
+  const days = Math.floor(ms / DAY_MS);
   return days >= 2 ? plural(days, 'day') : formatDuration(Math.max(1000, ms));
 }

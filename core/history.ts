@@ -1,6 +1,7 @@
 import { z } from 'zod';
+import { DAY_MS } from './duration.js';
 
-export const HISTORY_MS = 86_400_000;
+export const HISTORY_MS = DAY_MS;
 export const MAX_MARKS = 100;
 export const MAX_MARK_LENGTH = 120;
 

@@ -22,11 +22,10 @@ import { safetyNotice } from './safety.js';
 import { spaceNotice } from './space/jobs.js';
 import { statusOf } from './status.js';
 import { commit } from './watch/commit.js';
-import { examine } from './watch/pass.js';
+import { examine, TOGETHER } from './watch/pass.js';
 
 const OVERDUE_MS = 30_000;
 const BRIEF = { brief: true };
-const TOGETHER = { together: true };
 
 /** Answers a person. Whatever happens, even to this process, the request's message ends up saying something true. */
 export async function answer(context: Context, request: Request): Promise<void> {

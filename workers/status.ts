@@ -3,9 +3,7 @@ import { showsTrouble } from '../core/describe.js';
 import type { NoticeOf } from '../core/notice.js';
 import type { Context } from './context.js';
 import { remember } from './incidents/remember.js';
-import { examine } from './watch/pass.js';
-
-const TOGETHER = { together: true };
+import { examine, TOGETHER } from './watch/pass.js';
 
 /** A quick look, or a deep one where there is trouble to name. It agrees with the threads, and changes none of them. */
 export async function statusOf(context: Context, target: Target): Promise<NoticeOf<'status'>> {

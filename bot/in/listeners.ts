@@ -1,5 +1,6 @@
 import type { App, BlockAction, BlockElementAction, MessageShortcut } from '@slack/bolt';
 import { within } from '../../core/deadline.js';
+import { HOUR_MS } from '../../core/duration.js';
 import { messageOf } from '../../core/errors.js';
 import { redact } from '../../core/redact.js';
 import type { Context } from '../context.js';
@@ -18,7 +19,7 @@ import { turnPage } from './paging.js';
 import { plainText } from './text.js';
 
 /** Slack's last retry of an event comes a day later. */
-const EVENT_MEMORY_MS = 25 * 3_600_000;
+const EVENT_MEMORY_MS = 25 * HOUR_MS;
 const DRAIN_MS = 5000;
 /** Slack waits 3 seconds for a menu's options. */
 const SEARCH_MS = 2500;

@@ -1,9 +1,10 @@
+import { DAY_MS } from '../../core/duration.js';
 import type { Failure, Letter } from '../../core/store/outbox.js';
 
 const FIRST_PAUSE_MS = 1000;
 const MAX_PAUSE_MS = 30_000;
 const MAX_ROUTINE_PAUSE_MS = 300_000;
-const KEEP_TRYING_MS = 86_400_000;
+const KEEP_TRYING_MS = DAY_MS;
 /** A brief message answers somebody who will not wait long. */
 const KEEP_TRYING_BRIEF_MS = 600_000;
 

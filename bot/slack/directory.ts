@@ -1,4 +1,5 @@
 import type { WebClient } from '@slack/web-api';
+import { HOUR_MS } from '../../core/duration.js';
 import { UserError } from '../../core/errors.js';
 import { isGroupId } from '../../core/slack-id.js';
 import { persistently, refusalOf, scopeNeededBy } from './errors.js';
@@ -12,7 +13,7 @@ export interface Home {
 
 const CHANNEL_MEMORY_MS = 60_000;
 const CHANNEL_PATIENCE_MS = 120_000;
-const NAME_MEMORY_MS = 3_600_000;
+const NAME_MEMORY_MS = HOUR_MS;
 
 const NO_GROUP_DMS =
   'the app lacks the scope `mpim:read`, so Quorate cannot tell who reads this group DM. Ask in a channel, or add the scope and reinstall the app.';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { formatDuration } from '../../core/duration.js';
+import { formatDuration, HOUR_MS } from '../../core/duration.js';
 import type { NoticeOf } from '../../core/notice.js';
 import { clip, code, listOf, unique } from '../../core/words.js';
 import { chunk, line, literal, richText, type View } from './blocks.js';
@@ -35,7 +35,7 @@ export interface History {
 }
 
 /** What led up to an incident belongs in its post-mortem. */
-const LEAD_IN_MS = 3_600_000;
+const LEAD_IN_MS = HOUR_MS;
 /** With the loose ends, this keeps the file under Slack's 1 MB for a snippet. */
 const MAX_TABLE_BYTES = 600_000;
 const MAX_LOOSE_ENDS = 100;

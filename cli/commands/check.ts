@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { EVENTS } from '../../core/config/schema.js';
-import { formatDuration, parseDuration } from '../../core/duration.js';
+import { DAY_MS, formatDuration, parseDuration } from '../../core/duration.js';
 import { isBlocking, MAX_NODE_NAME, type Safety, type SafetyQuestion } from '../../core/safety.js';
 import { safetyOf } from '../../playbooks/safety/index.js';
 import { KnownBackups, PATIENCE_MS, withBackups } from '../../workers/backups/known.js';
@@ -16,7 +16,7 @@ import { type Answer, present } from '../inspect/present.js';
 import { chooseTarget, configInUse } from '../inspect/target.js';
 import { oneLine } from '../terminal.js';
 
-const MAX_WAIT_MS = 86_400_000;
+const MAX_WAIT_MS = DAY_MS;
 /** A deep look hashes each database, so the pause grows while the answer stays the same. */
 const FIRST_PAUSE_MS = 1000;
 const LONGEST_PAUSE_MS = 15_000;

@@ -1,3 +1,4 @@
+import { DAY_MS } from '../../core/duration.js';
 import { buttonsOf, type SandboxMessage, textOf, USERS } from '../../lab/sandbox/index.js';
 import type { SystemdHosts } from '../../lab/etcd/index.js';
 import type { Scenario } from '../../lab/scenarios/index.js';
@@ -7,7 +8,7 @@ import { waitForEvent } from './watched.js';
 
 const STEP_TIMEOUT_MS = 90_000;
 /** A visitor may take their time. */
-const VISITOR_TIMEOUT_MS = 86_400_000;
+const VISITOR_TIMEOUT_MS = DAY_MS;
 const HEADING = /^demo: restore quorum\. (?:Step \d+ of \d+|Finished)\./;
 
 /** Runs each step's commands as Slack shows them. Its buttons are pressed too, unless a visitor is there to. */

@@ -1,12 +1,13 @@
 import { join } from 'node:path';
 import { z } from 'zod';
+import { HOUR_MS } from '../../core/duration.js';
 import { readRecord, recordFile, writeRecord } from '../../core/files/record.js';
 import { type Procedure, procedureSchema } from '../../core/procedure.js';
 import { whyUnreadable } from '../../core/text-file.js';
 import { unique } from '../../core/words.js';
 
 /** A procedure that nobody has looked at for this long is given up. */
-const STALE_MS = 12 * 3_600_000;
+const STALE_MS = 12 * HOUR_MS;
 
 const ownSchema = z.object({ lookedAt: z.number(), procedure: procedureSchema });
 /** The part that matters here of a worker's copy of an open incident. */

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { ACTIONS } from '../actions.js';
 import { normalizeEndpoint } from '../address.js';
-import { DAY_MS } from '../duration.js';
+import { DAY_MS, HOUR_MS } from '../duration.js';
 import { isGroupId } from '../slack-id.js';
 import { suggest } from '../suggest.js';
 import { backupsSchema } from './backups.js';
@@ -29,11 +29,11 @@ const personOrGroupId = z
 const timing = z
   .strictObject({
     probeTimeout: duration(10, 60_000),
-    watchInterval: duration(100, 3_600_000),
+    watchInterval: duration(100, HOUR_MS),
     joinGrace: duration(0, DAY_MS),
     planTtl: duration(1000, DAY_MS),
     rolloutStall: duration(0, 7 * DAY_MS),
-    defragPause: duration(0, 3_600_000),
+    defragPause: duration(0, HOUR_MS),
     repage: duration(0, DAY_MS),
   })
   .partial();

@@ -1,10 +1,11 @@
 import type { Redis } from 'ioredis';
 import { z } from 'zod';
+import { HOUR_MS } from '../duration.js';
 import { type Backup, backupSchema } from '../observation/backups.js';
 import { keyOf, RETENTION_MS, type Writer } from './redis.js';
 
 /** A worker that has not reported for this long may be gone, and its disk with it. */
-export const DISK_LIFE_MS = 3_600_000;
+export const DISK_LIFE_MS = HOUR_MS;
 
 const diskSchema = z.object({ at: z.number(), backups: z.array(backupSchema) });
 

@@ -1,4 +1,5 @@
 import type { Redis } from 'ioredis';
+import { DAY_MS } from '../duration.js';
 import { MAX_BRIEF } from './outbox.js';
 import { keyOf, RETENTION_MS } from './redis.js';
 
@@ -14,7 +15,7 @@ local count = redis.call('INCR', KEYS[1])
 if count == 1 then redis.call('PEXPIRE', KEYS[1], ARGV[1]) end
 return { count, redis.call('PTTL', KEYS[1]) }`;
 
-const DRAFT_MS = 86_400_000;
+const DRAFT_MS = DAY_MS;
 
 /** What the bot remembers of Slack, so that it needs no scope to read history. */
 export class Conversations {

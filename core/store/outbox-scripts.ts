@@ -1,8 +1,10 @@
 // The Lua behind `Outbox`. Each change is one script, so that it is atomic and can be part of a transaction.
 
+import { DAY_MS } from '../duration.js';
+
 /** Once sent, a brief message is kept for a day, and only while it is among this many of the latest. */
 export const MAX_BRIEF = 1000;
-const BRIEF_MS = 86_400_000;
+const BRIEF_MS = DAY_MS;
 
 // A routine edit does not cost a waiting message its place.
 export const PUT = `

@@ -1,10 +1,11 @@
 import type { ConnectionOptions } from 'node:tls';
 import { type ChainableCommander, Cluster, type ClusterOptions, Redis, type RedisOptions } from 'ioredis';
+import { DAY_MS } from '../duration.js';
 import { type Log, quietWarning } from '../log.js';
 
 /** The braces put every key in one Redis Cluster slot, so a script may touch several. */
 export const PREFIX = '{quorate}';
-export const RETENTION_MS = 30 * 86_400_000;
+export const RETENTION_MS = 30 * DAY_MS;
 
 const TIMEOUT_MS = 2000;
 const SLOTS_REFRESH_MS = 2000;

@@ -1,9 +1,10 @@
 import type { Redis } from 'ioredis';
+import { HOUR_MS } from '../duration.js';
 import type { SpaceReport } from '../space.js';
 import { keyOf, RETENTION_MS } from './redis.js';
 
 /** For this long a result is recent enough for a finding to quote. */
-const RESULT_LIFE_MS = 3_600_000;
+const RESULT_LIFE_MS = HOUR_MS;
 
 export interface SpaceResult {
   finishedAt: number;

@@ -1,5 +1,5 @@
 import { roughly } from '../../core/certificates.js';
-import { formatDuration } from '../../core/duration.js';
+import { DAY_MS, formatDuration } from '../../core/duration.js';
 import { blocksWrites, deadWebhooksOf } from '../../core/observation/admission.js';
 import type { Webhook } from '../../core/observation/api.js';
 import { isGood, UNLISTED } from '../../core/observation/backups.js';
@@ -13,7 +13,7 @@ import type { Facts } from '../engine/facts.js';
 import { namesOf } from '../guards/member.js';
 import { failed, ok, type Result, unknown, unseen, warning, worstOf } from './result.js';
 
-const DEFAULT_BACKUP_AGE_MS = 86_400_000;
+const DEFAULT_BACKUP_AGE_MS = DAY_MS;
 
 /** What a node writes as it joins, with its mirror pods and kubeadm's ConfigMaps and Secrets. */
 const WRITTEN_BY_A_JOIN =

@@ -1,9 +1,10 @@
+import { HOUR_MS } from '../../core/duration.js';
 import type { Chunks } from './part-file.js';
 
 /** Of one place. */
 export const MAX_FILES = 20_000;
 export const CALL_TIMEOUT_MS = 15_000;
-export const TRANSFER_TIMEOUT_MS = 3_600_000;
+export const TRANSFER_TIMEOUT_MS = HOUR_MS;
 
 export interface StoredFile {
   /** What follows the place's folder or prefix. */

@@ -3,11 +3,8 @@ import { factsOf } from '../../playbooks/engine/facts.js';
 import { healthyVoter } from '../fixes/fix.js';
 import type { Observer } from '../observe/observer.js';
 import { type Home, reasonOf } from './candidates.js';
-import { SLOWEST_BYTES_PER_MS } from './pace.js';
+import { snapshotDeadline } from './pace.js';
 import { storeBackup, type Taken } from './store.js';
-
-/** Ten minutes, and more for a database that would need them at 5 MB/s. */
-const LEAST_SNAPSHOT_MS = 600_000;
 
 /** Backs up from a healthy follower, else from the leader. If it throws, it has left nothing behind. */
 export async function takeBackup(
@@ -18,14 +15,13 @@ export async function takeBackup(
   try {
     const answer = healthyVoter(factsOf(await observer.observe(target, 'quick')));
     const { status } = answer;
-    const timeoutMs = Math.max(LEAST_SNAPSHOT_MS, status.dbSize / SLOWEST_BYTES_PER_MS);
     return await storeBackup(
       config,
       target,
       {
         status,
         snapshot: (save) =>
-          observer.through(target, answer, (etcd) => save(etcd.snapshot(Date.now() + timeoutMs))),
+          observer.through(target, answer, (etcd) => save(etcd.snapshot(snapshotDeadline(status.dbSize)))),
       },
       signal,
     );

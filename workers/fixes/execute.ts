@@ -10,6 +10,7 @@ import { formatBytes } from '../../core/words.js';
 import { type Facts, factsOf } from '../../playbooks/engine/facts.js';
 import { hasRouteForChanges } from '../../playbooks/guards/membership.js';
 import { blockersOf, rule } from '../../playbooks/guards/registry.js';
+import { snapshotDeadline } from '../backups/pace.js';
 import type { Context } from '../context.js';
 import type { Depth } from '../observe/observer.js';
 import { whyNotAuthorised } from './authorise.js';
@@ -20,7 +21,6 @@ import { FIXES } from './registry.js';
 import { saveSnapshot } from './snapshot-file.js';
 import { describeEtcd, judge, verify, type Verification } from './verify.js';
 
-const SNAPSHOT_TIMEOUT_MS = 600_000;
 const VERIFY_MS = 10_000;
 
 export type Outcome = Partial<Progress> & Pick<Progress, 'state'>;
@@ -146,7 +146,7 @@ export class Execution {
     const { cluster, id } = this.#plan;
     const snapshot = await observer
       .through(target(cluster), source, (etcd) =>
-        saveSnapshot(etcd.snapshot(Date.now() + SNAPSHOT_TIMEOUT_MS), {
+        saveSnapshot(etcd.snapshot(snapshotDeadline(source.status.dbSize)), {
           folder: join(config.dataDir, 'snapshots'),
           cluster,
           planId: id,

@@ -1,9 +1,10 @@
 import { mkdir, open, readdir, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
+import { DAY_MS } from '../../core/duration.js';
 import { codeOf } from '../../core/errors.js';
 
 /** Longer than the longest `planTtl`, after which no plan can start anyway. */
-const KEEP_MS = 2 * 86_400_000;
+const KEEP_MS = 2 * DAY_MS;
 
 /**
  * True once for each plan, among the workers that share `dataDir`. A Redis that loses its last writes in a crash or

@@ -1,4 +1,5 @@
 import { describeChanges, labelOfChanges } from '../../core/changes.js';
+import { HOUR_MS } from '../../core/duration.js';
 import { isTrouble } from '../../core/finding.js';
 import type { Mark } from '../../core/history.js';
 import type { Incident } from '../../core/incidents/state.js';
@@ -7,7 +8,7 @@ import { SLOW_FAULTS } from '../incidents/depth.js';
 import type { Look, Step } from '../incidents/step.js';
 import { restartOf } from './changes.js';
 
-export const BEFORE_MS = 3_600_000;
+export const BEFORE_MS = HOUR_MS;
 
 /** Gives an incident the changes of the hour before, and notes them in the timeline. */
 export function noteChangesBefore(step: Step, incident: Incident, { facts, report }: Look): void {

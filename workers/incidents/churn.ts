@@ -1,3 +1,4 @@
+import { HOUR_MS } from '../../core/duration.js';
 import type { ClusterState, Roster } from '../../core/incidents/state.js';
 import { isHealthyVoter } from '../../core/observation/health.js';
 import type { Rollout } from '../../core/observation/rollout.js';
@@ -5,7 +6,7 @@ import { valueOf } from '../../core/source.js';
 import type { Facts } from '../../playbooks/engine/facts.js';
 
 /** A new cluster that is still not complete after this long may be in use, and pages like any other. */
-const PROVISIONING_MS = 3_600_000;
+const PROVISIONING_MS = HOUR_MS;
 
 interface Host {
   id: string;

@@ -1,4 +1,5 @@
 import { caveatOf, headline, toneOf } from '../../core/describe.js';
+import { HOUR_MS } from '../../core/duration.js';
 import { isTrouble } from '../../core/finding.js';
 import type { Followed } from '../../core/incidents/followed.js';
 import { nextStepOf } from '../../core/incidents/recovery.js';
@@ -13,7 +14,7 @@ import { beginsWithChecklist } from './recovery.js';
 import { isLive, type Message, type Step } from './step.js';
 
 /** A summary in which only times have changed is edited after a tenth of its age, within these bounds. */
-const REFRESH_MS = { least: 120_000, most: 3_600_000 };
+const REFRESH_MS = { least: 120_000, most: HOUR_MS };
 const DURATION = /\b(?:\d+(?:ms|[dhms]))+\b/g;
 
 /** The summary, findings, members and checklist of a thread, as far as they differ from what it shows. */

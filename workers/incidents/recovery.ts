@@ -1,3 +1,4 @@
+import { HOUR_MS } from '../../core/duration.js';
 import { type Finding, type FixRequest, isTrouble } from '../../core/finding.js';
 import type { Followed } from '../../core/incidents/followed.js';
 import type { Condition } from '../../core/incidents/page.js';
@@ -14,7 +15,7 @@ import { isSameFix, planOf } from './plans.js';
 import { confirmDelay, followedOf, type Look, lookAgainBy, type Step } from './step.js';
 
 /** A checklist that has not moved for this long is looked at only once a pass, until it moves again. */
-const ATTENTION_MS = 3_600_000;
+const ATTENTION_MS = HOUR_MS;
 const DATA_IS_GONE = ['member-data-lost', 'data-dir-corrupt'];
 /** The findings that a lost host shows. Any other cause has a repair of its own. */
 const OF_A_LOSS = [...DATA_IS_GONE, 'quorum-lost', 'member-unreachable', 'control-plane-node-down'];

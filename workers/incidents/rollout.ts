@@ -1,5 +1,5 @@
 import { marginOf } from '../../core/describe.js';
-import { formatDuration } from '../../core/duration.js';
+import { formatDuration, HOUR_MS } from '../../core/duration.js';
 import { openIncidentOf, type RolloutRecord } from '../../core/incidents/state.js';
 import { describeRollout } from '../../core/observation/rollout.js';
 import { valueOf } from '../../core/source.js';
@@ -14,7 +14,7 @@ const CROWDED = 4;
 const MAX_STEPS = 100;
 /** Between two Machines, or two kubeadm nodes, a rollout can look finished for a moment. */
 const QUIET_PASSES = 2;
-const REMIND_MS = 3_600_000;
+const REMIND_MS = HOUR_MS;
 
 /** Keeps a rollout's card, its steps and its closing summary. `counted` is whether the look counts as a pass. */
 export function tendRollout(step: Step, look: Look, counted: boolean): void {

@@ -1,4 +1,5 @@
 import { toneOf } from '../../core/describe.js';
+import { DAY_MS } from '../../core/duration.js';
 import { isTrouble } from '../../core/finding.js';
 import { type Followed, followedSchema } from '../../core/incidents/followed.js';
 import { openIncidentOf } from '../../core/incidents/state.js';
@@ -15,7 +16,7 @@ const MAX_LIVE = 10;
 const MAX_ENDED = 10;
 const MAX_FINDINGS = 30;
 /** A thread that is no incident's ends after this long, whatever it shows. */
-const MAX_FOLLOW_MS = 86_400_000;
+const MAX_FOLLOW_MS = DAY_MS;
 
 export function follow(step: Step, thread: Thread, asked: Followed['asked'] = null): Followed {
   const followed = followedSchema.parse({ thread, asked, openedAt: step.now });

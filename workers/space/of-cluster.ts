@@ -7,7 +7,7 @@ import { code } from '../../core/words.js';
 import { type Facts, factsOf } from '../../playbooks/engine/facts.js';
 import { withCures } from '../../playbooks/space/cures.js';
 import { reasonOf } from '../backups/candidates.js';
-import { SLOWEST_BYTES_PER_MS } from '../backups/pace.js';
+import { snapshotDeadline } from '../backups/pace.js';
 import { PartFile } from '../backups/part-file.js';
 import type { Observer } from '../observe/observer.js';
 import { contentsOf } from './contents.js';
@@ -39,7 +39,7 @@ export async function spaceOfCluster(
   const source = sourceAmong(members, facts);
   const { answer, label } = source;
   const contents = await PartFile.unnamed(folder, sizeOf(source), async (file) => {
-    const deadline = Date.now() + Math.max(LEAST_STREAM_MS, sizeOf(source) / SLOWEST_BYTES_PER_MS);
+    const deadline = snapshotDeadline(sizeOf(source), LEAST_STREAM_MS);
     await observer.through(target, answer, (etcd) => file.write(etcd.snapshot(deadline), signal));
     return contentsOf(file.handle, signal);
   }).catch((error: unknown) => {

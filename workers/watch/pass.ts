@@ -18,7 +18,9 @@ import { commit } from './commit.js';
 const LEASE_MS = 5000;
 const ATTEMPTS = 3;
 
-/** `together` joins a like look that is under way, so that a crowd costs a sick etcd one inspection. */
+/** Joins a like look that is under way, so that a crowd costs a sick etcd one inspection. */
+export const TOGETHER = { together: true };
+
 export async function examine(
   { observer, playbooks, store }: Context,
   target: Target,

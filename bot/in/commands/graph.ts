@@ -1,4 +1,4 @@
-import { formatDuration, parseSpokenDuration } from '../../../core/duration.js';
+import { formatDuration, HOUR_MS, parseSpokenDuration } from '../../../core/duration.js';
 import { HISTORY_MS } from '../../../core/history.js';
 import { code } from '../../../core/words.js';
 import type { Context } from '../../context.js';
@@ -8,7 +8,7 @@ import { spendCommand } from '../limit.js';
 import { Refusal } from '../refusal.js';
 import type { Said } from './command.js';
 
-const DEFAULT_MS = 3_600_000;
+const DEFAULT_MS = HOUR_MS;
 const LEAST_MS = 60_000;
 
 export async function graph(context: Context, asker: Asker, { words }: Said): Promise<void> {

@@ -1,4 +1,4 @@
-import { formatDuration, parseSpokenDuration } from '../../../core/duration.js';
+import { DAY_MS, formatDuration, parseSpokenDuration } from '../../../core/duration.js';
 import { code } from '../../../core/words.js';
 import type { Context } from '../../context.js';
 import { minuteInUtc } from '../../views/fleet.js';
@@ -7,7 +7,7 @@ import { Refusal } from '../refusal.js';
 import { clusterOrPicker } from '../clusters.js';
 import type { Said } from './command.js';
 
-const MAX_SNOOZE_MS = 7 * 86_400_000;
+const MAX_SNOOZE_MS = 7 * DAY_MS;
 const OUTAGES = 'An outage still pages: lost quorum, no answer, or an alarm that blocks writes.';
 
 export async function snooze(context: Context, asker: Asker, { words }: Said): Promise<void> {

@@ -1,4 +1,5 @@
 import type { Target } from '../../../core/config/config.js';
+import { DAY_MS } from '../../../core/duration.js';
 import { isFarBehind, isFromScratch } from '../../../core/observation/emptied.js';
 import type { Member } from '../../../core/observation/etcd.js';
 import { type Health, isHealthyVoter, labelOf } from '../../../core/observation/health.js';
@@ -11,7 +12,7 @@ import type { LastSeen } from '../../../core/observation/traces.js';
 import { valueOf } from '../../../core/source.js';
 
 /** For how long a report tells of a restore. */
-const RESTORE_TOLD_MS = 86_400_000;
+const RESTORE_TOLD_MS = DAY_MS;
 /** Allows for the clocks of two workers. */
 const CLOCK_MARGIN_MS = 1000;
 /** A revision takes a raft entry, and etcd applies entries at most 5,000 behind their commit. */

@@ -1,4 +1,5 @@
 import type { WebSocket } from 'ws';
+import { HOUR_MS } from '../../../core/duration.js';
 import type { Apis } from './apis.js';
 import { Calls } from './calls.js';
 import type { Login } from './kubeconfig.js';
@@ -9,7 +10,7 @@ import { Session } from './session.js';
 import { Sockets } from './sockets.js';
 
 /** Two of the longest `watchInterval`, so that no watched cluster's client is ever idle for this long. */
-export const IDLE_CLIENT_MS = 2 * 3_600_000;
+export const IDLE_CLIENT_MS = 2 * HOUR_MS;
 
 /** One API server. Every call has a deadline, and every failure is a KubeError. */
 export class KubeClient {

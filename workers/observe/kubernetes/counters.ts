@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
 import { keptFor } from '../../../core/cache.js';
+import { HOUR_MS } from '../../../core/duration.js';
 import type { ApiCounters } from '../../../core/observation/api.js';
 import type { KubeClient } from './client.js';
 import { KubeError } from './error.js';
@@ -19,7 +20,7 @@ const LEAST_APART_MS = 1000;
 const SETTLED_MS = 20_000;
 /** What grew over a longer span may have ended long ago. */
 const LATELY_MS = 120_000;
-const KEPT_MS = 3_600_000;
+const KEPT_MS = HOUR_MS;
 
 type Counts = Record<string, number>;
 
