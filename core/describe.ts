@@ -15,8 +15,9 @@ export function headline(report: Report): string {
   const { cluster, rollout, verdict, writable, lastKnown = [] } = report;
   const api = apiStandingIn(report);
   const impact = [api && API_STATES[api], etcdState(report)].filter(Boolean).join(', ');
-  // When the API or etcd has stopped, all else follows from that.
-  const hasStopped = faultsIn(report).some(({ kind }) => kind === 'api') || writable === false;
+  // When the API or etcd has stopped, or the data is gone, all else follows from that.
+  const hasStopped =
+    faultsIn(report).some(({ kind }) => kind === 'api') || writable === false || isEmptied(report);
   const faults = hasStopped || verdict === 'no-quorum' ? [] : faultsIn(report);
   const outage = faults.some(isOutage);
   const sentences = [
@@ -115,9 +116,13 @@ export function isUndersized({ quorum, size }: Report): boolean {
   return quorum !== null && quorum.voters < (size ?? 0);
 }
 
+function isEmptied({ findings }: Report): boolean {
+  return findings.some(({ playbook }) => playbook === 'cluster-emptied');
+}
+
 function etcdState(report: Report): string {
-  const { verdict, quorum, alarms, api, members, controlPlane, size, rollout, findings } = report;
-  if (findings.some(({ playbook }) => playbook === 'cluster-emptied')) return 'etcd CAME BACK EMPTY';
+  const { verdict, quorum, alarms, api, members, controlPlane, size, rollout } = report;
+  if (isEmptied(report)) return 'etcd CAME BACK EMPTY';
   if (!quorum && api?.state !== 'up') return 'cannot see etcd';
   if (!quorum)
     return controlPlane?.etcdHidden

@@ -38,7 +38,8 @@ export function diagnose(observation: Observation, playbooks: readonly Playbook[
     avoid: [...(detection.avoid ?? []), ...playbook.avoid],
     references: playbook.references,
     explainedBy: cause?.id ?? null,
-    fix: detection.fix ? propose(detection.fix, facts) : null,
+    // A fix would mend a part of the empty cluster, which the restore is to replace.
+    fix: detection.fix && !facts.lastSeen?.emptied ? propose(detection.fix, facts) : null,
   }));
 }
 

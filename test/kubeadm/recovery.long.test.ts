@@ -345,3 +345,30 @@ it(
   },
   SCENARIO_MS,
 );
+
+it(
+  'pages for a cluster that has come back empty, and restores its backup',
+  async () => {
+    await backUp('before-it-was-emptied');
+    const wipe = [
+      'systemctl stop kubelet',
+      "crictl stop $(crictl ps -q --name '^etcd$')",
+      'rm -r /var/lib/etcd/member',
+    ];
+    await Promise.all(lab.nodes.map((node) => node.run('bash', '-ec', wipe.join('\n'))));
+    await Promise.all(lab.nodes.map((node) => node.run('systemctl', 'start', 'kubelet')));
+    await configure();
+    const earlier = everSaid.length;
+    await worker.start();
+
+    const isPage = (said: string) => said.includes('etcd CAME BACK EMPTY') && said.includes(GROUPS.sre);
+    await stack.waitFor('a page', () => everSaid.slice(earlier).some(isPage), PATIENCE_MS);
+    const first = await untilRunbook('prod', 'a restore', ({ standing }) => standing === 'open');
+    expect(first.loss).toMatch(/^The restore point is backup/);
+    await followInTerminal(first);
+    await untilWhole();
+    await kubectl('get', 'configmap', 'before-it-was-emptied');
+    expect(everSaid.slice(earlier).filter((said) => isPage(said) && said.includes('By hand'))).toEqual([]);
+  },
+  SCENARIO_MS,
+);

@@ -3,12 +3,14 @@ import { headline, toneOf } from '../../../core/describe.js';
 import { healthOf } from '../../../core/observation/health.js';
 import type { Observation } from '../../../core/observation/observation.js';
 import type { LastSeen } from '../../../core/observation/traces.js';
+import type { Report } from '../../../core/report.js';
 import { known } from '../../../core/source.js';
 import { diagnosisOf } from '../../../playbooks/engine/diagnose.js';
 import { factsOf } from '../../../playbooks/engine/facts.js';
 import { conditionsOf } from '../../../workers/incidents/conditions.js';
 import { nextLastSeen } from '../../../workers/observe/etcd/last-seen.js';
 import { ago, CLUSTER_ID, idOf, observation, probe, status } from '../../support/observations.js';
+import { kubeadmOf } from '../../support/static-pods.js';
 import { backup, KUBEADM, Run, serving, silent, UNSEEN, whyNone } from '../procedures/support.js';
 
 const MINUTE = 60_000;
@@ -49,6 +51,20 @@ describe('cluster-emptied', () => {
       standing: 'open',
       loss: expect.stringContaining('no usable backup'),
     });
+  });
+
+  test('leads the headline, and no fix is offered for a component that has lost its Lease with the data', () => {
+    const pods = {
+      'kube-scheduler-cp1': { startedAt: ago(60 * MINUTE) },
+      'kube-scheduler-cp2': null,
+      'kube-scheduler-cp3': null,
+    };
+    const stuck = kubeadmOf({ pods, leaderless: ['kube-scheduler'] });
+    const fixesIn = ({ findings }: Report) => findings.flatMap(({ fix }) => fix?.action ?? []);
+    expect(fixesIn(diagnosisOf(stuck))).toEqual(['restart-component']);
+
+    const report = diagnosisOf({ ...stuck, lastSeen: after([alone]).lastSeen });
+    expect([headline(report), fixesIn(report)]).toEqual(['prod: API up, etcd CAME BACK EMPTY.', []]);
   });
 
   test.each([

@@ -5,6 +5,7 @@ import type { EtcdAccess } from '../../../core/config/schema.js';
 import { messageOf, UserError } from '../../../core/errors.js';
 import { sha256 } from '../../../core/signing.js';
 import { readTextFile } from '../../../core/text-file.js';
+import { CURVES } from '../curves.js';
 import { addressOf, type Path } from './path.js';
 
 export interface Login {
@@ -21,9 +22,6 @@ export interface Credentials {
   ca?: string;
   cert?: string;
 }
-
-/** Cheapest first. Left to choose, Node and etcd can settle on P-384, which costs etcd six times the CPU. */
-const CURVES = 'X25519:P-256:P-384:P-521';
 
 const MAX_CONTEXTS = 5000;
 const contexts = new Map<string, SecureContext>();

@@ -6,6 +6,7 @@ import type { Cluster, KubeConfig } from '@kubernetes/client-node';
 import { parseUrl } from '../../../core/address.js';
 import { within } from '../../../core/deadline.js';
 import { messageOf } from '../../../core/errors.js';
+import { CURVES } from '../curves.js';
 import { KubeError } from './error.js';
 import { type ExecCredential, EXPIRY_MARGIN_MS, LOGIN_LIMIT_MS, runPlugin } from './exec-plugin.js';
 import type { Login } from './kubeconfig.js';
@@ -75,7 +76,7 @@ export class Session {
     const cert = issued.clientCertificateData || decoded(user.certData);
     if (!this.#connections || this.#connections.cert !== cert) {
       const key = issued.clientKeyData || decoded(user.keyData);
-      const secureContext = createSecureContext({ ca: decoded(cluster.caData), cert, key });
+      const secureContext = createSecureContext({ ca: decoded(cluster.caData), cert, key, ecdhCurve: CURVES });
       this.dropIdleSockets();
       this.#connections = { agent: keptAlive(options.agent as Agent, cluster), secureContext, cert };
     }
