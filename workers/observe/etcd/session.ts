@@ -58,8 +58,8 @@ function greet(raw: Duplex, socket: Duplex, path: Path): Promise<ClientHttp2Sess
   return new Promise((resolve, reject) => {
     const session = connectHttp2(path.endpoint, {
       createConnection: () => socket,
-      // Tables of past headers would save a few bytes a call, and cost a fleet memory for every member.
-      settings: { enablePush: false, headerTableSize: 0 },
+      settings: { enablePush: false },
+      // A table of past headers would fill with every call's timeout, for each member of a fleet.
       maxDeflateDynamicTableSize: 0,
     });
     // TLS 1.3 refuses a client certificate only after the handshake, so the first frame is the proof.
