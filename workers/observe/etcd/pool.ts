@@ -20,7 +20,7 @@ interface Entry {
 export class ConnectionPool {
   /** Least recently used first. */
   readonly #entries = new Map<string, Entry>();
-  readonly #sweep = setInterval(() => this.#retireIdle(), SWEEP_MS).unref();
+  #sweep: NodeJS.Timeout | undefined;
 
   async use<T>(
     owner: string,
@@ -28,6 +28,7 @@ export class ConnectionPool {
     credentials: Credentials,
     work: (etcd: EtcdConnection) => Promise<T>,
   ): Promise<T> {
+    this.#sweep ??= setInterval(() => this.#retireIdle(), SWEEP_MS).unref();
     const key = [owner, path.route, path.endpoint, path.pod].join(' ');
     const { fingerprint } = credentials;
     const kept = this.#entries.get(key);

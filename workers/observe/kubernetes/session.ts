@@ -76,7 +76,12 @@ export class Session {
     const cert = issued.clientCertificateData || decoded(user.certData);
     if (!this.#connections || this.#connections.cert !== cert) {
       const key = issued.clientKeyData || decoded(user.keyData);
-      const secureContext = createSecureContext({ ca: decoded(cluster.caData), cert, key, ecdhCurve: CURVES });
+      const secureContext = createSecureContext({
+        ca: decoded(cluster.caData),
+        cert,
+        key,
+        ecdhCurve: CURVES,
+      });
       this.dropIdleSockets();
       this.#connections = { agent: keptAlive(options.agent as Agent, cluster), secureContext, cert };
     }
