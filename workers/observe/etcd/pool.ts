@@ -13,7 +13,8 @@ interface Entry {
   opening: Promise<EtcdConnection>;
   fingerprint: string;
   users: number;
-  usedAt: number;
+  /** Counted by the sweep, so that a clock that is set closes nothing. */
+  idleMs: number;
 }
 
 /** Keeps connections warm, bounds their number, and closes the idle, the broken and those with old credentials. */
@@ -37,7 +38,7 @@ export class ConnectionPool {
       opening: EtcdConnection.open(path, credentials),
       fingerprint,
       users: 0,
-      usedAt: 0,
+      idleMs: 0,
     };
     this.#entries.delete(key);
     this.#entries.set(key, entry);
@@ -51,7 +52,7 @@ export class ConnectionPool {
       return await work(connection);
     } finally {
       entry.users--;
-      entry.usedAt = Date.now();
+      entry.idleMs = 0;
       if (!connection || connection.broken || this.#entries.get(key) !== entry) this.#retire(key, entry);
     }
   }
@@ -62,8 +63,10 @@ export class ConnectionPool {
   }
 
   #retireIdle(): void {
-    for (const [key, entry] of this.#entries)
-      if (entry.users === 0 && Date.now() - entry.usedAt >= IDLE_MS) this.#retire(key, entry);
+    for (const [key, entry] of this.#entries) {
+      entry.idleMs += SWEEP_MS;
+      if (entry.users === 0 && entry.idleMs > IDLE_MS) this.#retire(key, entry);
+    }
   }
 
   /** Hands the connection to nobody else. Its last user closes it. */
